@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 KB = 1024
+SMALL_FLASH = 32 * KB  # a part with no more than this gets the small profile by default
 
 
 @dataclass(frozen=True)
@@ -179,7 +180,7 @@ class Chip:
 
     @property
     def small_by_default(self) -> bool:
-        return self.arch != "host" and len(self.flash) <= 32 * KB
+        return self.arch != "host" and len(self.flash) <= SMALL_FLASH
 
     @property
     def can_multiply(self) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from tools.chips import KB
 from tools.operations import Operation, operations
-from tools.parts.stand_ins import Part, PartBuild, part_named
+from tools.parts.stand_ins import Part, part_named
 from tools.simulate import Argument, Build, DoesNotFit, Node, Run, source_file
 from tools.simulate.arguments import buffers_of, normalise
 from tools.tables import NONE, Table, show
@@ -71,7 +71,7 @@ def _flash_of_all(chosen: Sequence[Operation], build: Build) -> int:
 
 
 def measure(part: Part, chosen: Sequence[Operation], small: bool) -> Fit:
-    build, costs = PartBuild(part.name, small, stand_in=part.stand_in), []
+    build, costs = Build(part.name, small, stand_in=part.stand_in), []
     flash = _flash_of_all(chosen, build)
     for operation in chosen:
         node = _BufferCounter(build, elf=operation.node(build).elf)

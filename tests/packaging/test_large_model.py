@@ -8,7 +8,6 @@ import pytest
 from tools.chips import CHIPS
 from tools.interface import Status
 from tools.operations import operation_named, operations
-from tools.parts.stand_ins import PartBuild
 from tools.simulate import Build, BuildError, Fault, Node, source_file
 from tools.simulate.build import RUNTIME
 from tools.simulate.cache import run_tool
@@ -51,7 +50,7 @@ class HighBuffers(Node):
 @pytest.mark.parametrize("small", [False, True], ids=["fast", "small"])
 @pytest.mark.parametrize("operation", operations(), ids=lambda operation: operation.name)
 def test_with_every_buffer_and_context_above_64_kb(operation, small):
-    build = PartBuild("fr5969", small, large=True, stand_in=STRADDLING)
+    build = Build("fr5969", small, large=True, stand_in=STRADDLING)
     try:
         operation.run(HighBuffers(build, operation.node(build).elf))
     except Refused:
@@ -61,7 +60,7 @@ def test_with_every_buffer_and_context_above_64_kb(operation, small):
 
 @pytest.mark.parametrize("name", ["x25519", "sha256", "aes128_ctr", "chacha20_poly1305_seal"])
 def test_with_the_stack_above_64_kb_a_call_never_returns(name):
-    operation, build = operation_named(name), PartBuild("fr5969", large=True, stand_in=STRADDLING)
+    operation, build = operation_named(name), Build("fr5969", large=True, stand_in=STRADDLING)
     with pytest.raises(Fault, match="cycles"):
         operation.run(operation.node(build), conditions={"cycle_limit": 30_000_000})
 

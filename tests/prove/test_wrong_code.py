@@ -54,6 +54,16 @@ def test_the_command_fails_on_a_harmless_change_that_is_not_listed(monkeypatch, 
     assert "msp430 mcv_fe128_half_kernel kept" in listing.read_text()
 
 
+def test_only_a_run_over_all_of_a_routines_builds_lowers_its_count(monkeypatch, tmp_path):
+    monkeypatch.setattr(mutation, "HARMLESS", listing := tmp_path / "harmless.txt")
+    listing.write_text("# none\n9 avr mcv_other set\n9 msp430 mcv_fe128_half_kernel set\n")
+    before = listing.read_text()
+    assert main(["--mutants", "--record", "f1611", "fast", "fe128_half"]) == 0
+    assert listing.read_text() == before
+    assert main(["--mutants", "--record", "msp430", "fe128_half"]) == 0
+    assert listing.read_text() == "# none\n9 avr mcv_other set\n"
+
+
 def test_it_finds_a_lost_carry_that_random_tests_miss():
     build = Build("f1611")
     back_end = altered(build, "mcv_fe25519_add_kernel", "addc    #0,", "add     #0,", 4)

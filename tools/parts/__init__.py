@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from tools.chips import KB
-
-SMALL_FLASH = 32 * KB  # a part with no more than this gets the small profile by default
+from tools.chips import SMALL_FLASH
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,10 @@ import difflib
 import re
 import subprocess
 from dataclasses import dataclass, replace
-from typing import cast
 
 from tools import ROOT
 from tools.chips import CHIPS, KB, Chip
 from tools.parts import Msp430Part, msp430_parts
-from tools.simulate import Build
 
 
 @dataclass(frozen=True)
@@ -24,15 +22,6 @@ class Part:
     ram: int | None = None
     high_flash: int = 0  # MSP430X: further flash, for the large code model
     caveat: str = ""
-
-
-@dataclass(frozen=True)
-class PartBuild(Build):
-    stand_in: Chip | None = None
-
-    @property
-    def target(self) -> Chip:
-        return cast(Chip, self.stand_in)
 
 
 def _macros(compiler: str, *headers: str) -> dict[str, str]:

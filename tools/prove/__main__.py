@@ -109,16 +109,18 @@ def _prove_all(filters: list[str], builds: Sequence[Build]) -> list[bool]:
 
 def _mutate_all(filters: list[str], sample: int | None, *, record: bool) -> list[bool]:
     """The options that CHIP_BUILDS leave out change no use of a carry."""
-    families: dict[str, list[Build]] = {}
-    for build in _chosen(filters, CHIP_BUILDS):
-        families.setdefault(build.target.arch, []).append(build)
+    chosen = list(_chosen(filters, CHIP_BUILDS))
+    by_architecture: dict[str, list[Build]] = {}
+    for build in chosen:
+        by_architecture.setdefault(build.target.arch, []).append(build)
     harmless, routines = Counter[str](), set[str]()
     with _pool() as pool:
-        for judgement in pool.map(partial(mutate, filters, sample), families.values()):
+        for judgement in pool.map(partial(mutate, filters, sample), by_architecture.values()):
             harmless |= judgement.harmless
             routines |= judgement.routines
     if record:
-        record_harmless(harmless, routines)
+        in_part = {build.target.arch for build in CHIP_BUILDS if build not in chosen}
+        record_harmless(harmless, {each for each in routines if each.split()[0] not in in_part})
     new = harmless - known_harmless()
     for kind, count in new.items():
         print(f"FAILED: harmless, but not listed so: {count} of {kind}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -43,14 +43,9 @@ NO_INSTRUCTIONS = ("MCV_PORTABLE", "__ELF__", "__linux__")
 NOT_PROVED = ("__MSP430X_LARGE__",)
 
 
-@dataclass(frozen=True)
-class AvrPartBuild(Build):
-    """For a part that is assembled and proved, but never simulated."""
-
-    @property
-    def target(self) -> Chip:
-        flash = range(AVR_PARTS[self.chip])
-        return replace(CHIPS["atmega328p"], name=self.chip, cpu=self.chip, flash=flash)
+def _avr_part(name: str) -> Chip:
+    """It is assembled and proved, but never simulated."""
+    return replace(CHIPS["atmega328p"], name=name, cpu=name, flash=range(AVR_PARTS[name]))
 
 
 def unknown_options(sources: Path = ROOT / "src") -> list[str]:
@@ -100,7 +95,7 @@ def _variations(small: bool) -> Iterator[Build]:
             if value != usual[name]
         ]
         yield Build("fr5969", small, defines=tuple(defines))
-    yield from (AvrPartBuild(part, small) for part in AVR_PARTS)
+    yield from (Build(part, small, stand_in=_avr_part(part)) for part in AVR_PARTS)
 
 
 # Those that the simulators run too.

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -158,10 +158,11 @@ def known_harmless() -> Counter[str]:
     return Counter({kind: int(count) for count, _, kind in rows if count != "#"})
 
 
-def record_harmless(found: Counter[str], judged: Iterable[str]) -> None:
-    """Replaces the lines of the routines that were `judged`, each an architecture and a name."""
-    routines = set(judged)
-    kept = {k: n for k, n in known_harmless().items() if k.rsplit(" ", 1)[0] not in routines}
+def record_harmless(found: Counter[str], judged_everywhere: Container[str]) -> None:
+    """A routine's counts fall only if all its builds were judged, since another may have more."""
+    kept = known_harmless()
+    for kind in [kind for kind in kept if kind.rsplit(" ", 1)[0] in judged_everywhere]:
+        del kept[kind]
     heading = [line for line in HARMLESS.read_text().splitlines() if line.startswith("#")]
-    rows = [f"{count} {kind}" for kind, count in sorted({**kept, **found}.items())]
+    rows = [f"{count} {kind}" for kind, count in sorted((kept | found).items())]
     HARMLESS.write_text("\n".join([*heading, *rows]) + "\n")

@@ -27,6 +27,7 @@ class Build:
     lto: bool = False
     defines: tuple[str, ...] = ()  # "NAME" or "NAME=value"
     large: bool = False  # msp430-elf-gcc's large code model
+    stand_in: Chip | None = None  # for a part that tools/chips.py does not have
 
     def __post_init__(self) -> None:
         target = self.target
@@ -56,7 +57,7 @@ class Build:
 
     @property
     def target(self) -> Chip:
-        return chip_named(self.chip)
+        return self.stand_in or chip_named(self.chip)
 
     @property
     def profile(self) -> str:

@@ -1188,7 +1188,7 @@ mcv_fe256_mul_kernel:
     adc     r8, r4
     st      X+, r8
     adc     r4, r25
-    /* Words 6 and 7 of the result */
+    /* Words 6 and 7, whose overflow is known to be 0 */
     sub     r17, r12
     sbc     r31, r13
     sbc     r3, r1
@@ -1197,36 +1197,34 @@ mcv_fe256_mul_kernel:
     sbc     r13, r11
     sbc     r1, r11
     sbc     r0, r11
-    sbc     r5, r5
-    ldd     r20, Y+24
-    add     r20, r17
-    ldd     r30, Y+25
-    adc     r30, r31
-    ldd     r10, Y+26
-    adc     r10, r3
-    ldd     r31, Y+27
-    adc     r31, r21
+    ldd     r5, Y+24
+    add     r5, r17
+    ldd     r10, Y+25
+    adc     r10, r31
+    ldd     r20, Y+26
+    adc     r20, r3
+    ldd     r3, Y+27
+    adc     r21, r3
     ldd     r3, Y+28
     adc     r12, r3
-    ldd     r21, Y+29
-    adc     r13, r21
+    ldd     r3, Y+29
+    adc     r13, r3
     ldd     r3, Y+30
     adc     r1, r3
     ldd     r3, Y+31
     adc     r0, r3
-    adc     r5, r2
-    add     r11, r4
-    mov     r3, r11
-    lsl     r3
+    add     r4, r11
+    mov     r11, r4
+    lsl     r11
     sbc     r3, r3
-    add     r11, r20
-    st      X+, r11
-    adc     r30, r3
-    st      X+, r30
+    add     r5, r4
+    st      X+, r5
     adc     r10, r3
     st      X+, r10
-    adc     r31, r3
-    st      X+, r31
+    adc     r20, r3
+    st      X+, r20
+    adc     r21, r3
+    st      X+, r21
     adc     r12, r3
     st      X+, r12
     adc     r13, r3
@@ -1235,7 +1233,6 @@ mcv_fe256_mul_kernel:
     st      X+, r1
     adc     r0, r3
     st      X+, r0
-    adc     r5, r3
     sbiw    r28, 16
     ret
     /* [Y+], r19:r12 = r11:r4 * [X+] + r19:r12 */
@@ -4123,7 +4120,7 @@ mcv_fe256_sqr_kernel:
     adc     r6, r22
     st      X+, r6
     adc     r22, r4
-    /* Words 6 and 7 of the result */
+    /* Words 6 and 7, whose overflow is known to be 0 */
     sub     r17, r18
     sbc     r21, r23
     sbc     r30, r25
@@ -4132,45 +4129,42 @@ mcv_fe256_sqr_kernel:
     sbc     r23, r7
     sbc     r25, r7
     sbc     r24, r7
-    sbc     r6, r6
-    ldd     r19, Y+24
-    add     r19, r17
-    ldd     r20, Y+25
-    adc     r20, r21
-    ldd     r31, Y+26
-    adc     r31, r30
-    ldd     r3, Y+27
-    adc     r3, r1
-    ldd     r21, Y+28
-    adc     r18, r21
-    ldd     r21, Y+29
-    adc     r21, r23
-    ldd     r23, Y+30
-    adc     r25, r23
-    ldd     r9, Y+31
-    adc     r9, r24
-    adc     r6, r2
+    ldd     r6, Y+24
+    add     r6, r17
+    ldd     r0, Y+25
+    adc     r0, r21
+    ldd     r4, Y+26
+    adc     r4, r30
+    ldd     r5, Y+27
+    adc     r5, r1
+    ldd     r19, Y+28
+    adc     r18, r19
+    ldd     r3, Y+29
+    adc     r23, r3
+    ldd     r1, Y+30
+    adc     r1, r25
+    ldd     r19, Y+31
+    adc     r19, r24
     add     r7, r22
-    mov     r30, r7
-    lsl     r30
-    sbc     r24, r24
-    add     r19, r7
-    st      X+, r19
-    adc     r20, r24
-    st      X+, r20
-    adc     r31, r24
-    st      X+, r31
-    adc     r3, r24
-    st      X+, r3
-    adc     r18, r24
+    mov     r12, r7
+    lsl     r12
+    sbc     r3, r3
+    add     r7, r6
+    st      X+, r7
+    adc     r0, r3
+    st      X+, r0
+    adc     r4, r3
+    st      X+, r4
+    adc     r5, r3
+    st      X+, r5
+    adc     r18, r3
     st      X+, r18
-    adc     r21, r24
-    st      X+, r21
-    adc     r25, r24
-    st      X+, r25
-    adc     r9, r24
-    st      X+, r9
-    adc     r6, r24
+    adc     r23, r3
+    st      X+, r23
+    adc     r1, r3
+    st      X+, r1
+    adc     r19, r3
+    st      X+, r19
     sbiw    r28, 16
     ret
     .size   mcv_fe256_sqr_kernel, . - mcv_fe256_sqr_kernel
@@ -7488,7 +7482,7 @@ mcv_avr_fe256_finish:
     adc     r21, r7
     st      X+, r21
     adc     r7, r1
-    /* Words 6 and 7 of the result */
+    /* Words 6 and 7, whose overflow is known to be 0 */
     sub     r19, r23
     sbc     r6, r22
     sbc     r12, r5
@@ -7497,45 +7491,42 @@ mcv_avr_fe256_finish:
     sbc     r22, r18
     sbc     r5, r18
     sbc     r4, r18
-    sbc     r16, r16
-    ldd     r3, Y+24
-    add     r19, r3
-    ldd     r13, Y+25
-    adc     r13, r6
-    ldd     r3, Y+26
-    adc     r12, r3
-    ldd     r6, Y+27
-    adc     r6, r17
+    ldd     r16, Y+24
+    add     r19, r16
+    ldd     r16, Y+25
+    adc     r16, r6
+    ldd     r6, Y+26
+    adc     r6, r12
+    ldd     r3, Y+27
+    adc     r17, r3
     ldd     r3, Y+28
     adc     r23, r3
     ldd     r3, Y+29
     adc     r22, r3
     ldd     r3, Y+30
     adc     r5, r3
-    ldd     r17, Y+31
-    adc     r4, r17
-    adc     r16, r2
-    add     r7, r18
-    mov     r17, r7
-    lsl     r17
-    sbc     r3, r3
-    add     r7, r19
-    st      X+, r7
-    adc     r13, r3
-    st      X+, r13
-    adc     r12, r3
-    st      X+, r12
-    adc     r6, r3
-    st      X+, r6
-    adc     r23, r3
-    st      X+, r23
-    adc     r22, r3
-    st      X+, r22
-    adc     r5, r3
-    st      X+, r5
+    ldd     r3, Y+31
     adc     r4, r3
-    st      X+, r4
-    adc     r16, r3
+    add     r7, r18
+    mov     r3, r7
+    lsl     r3
+    sbc     r18, r18
+    add     r19, r7
+    st      X+, r19
+    adc     r16, r18
+    st      X+, r16
+    adc     r6, r18
+    st      X+, r6
+    adc     r17, r18
+    st      X+, r17
+    adc     r23, r18
+    st      X+, r23
+    adc     r22, r18
+    st      X+, r22
+    adc     r5, r18
+    st      X+, r5
+    adc     r18, r4
+    st      X+, r18
     sbiw    r28, 16
     ret
     .size   mcv_avr_fe256_finish, . - mcv_avr_fe256_finish

@@ -89,27 +89,31 @@ class Montgomery:
 
         flow.pop_pointer(X)
         carry = flow.apply("sub", carry, top)
-        for i in range(0, 8, 2):
+        for i in range(0, 6, 2):
             flow.comment(f"Words {i} and {i + 1} of the result")
-            m += flow.load(_words(i + 2, 2)) if i < 6 else [top] * WORD
+            m += flow.load(_words(i + 2, 2))
             if i == 0:
                 flow.aim(Y, HALF)
             total = Total(flow, m[:LIMB])
             total.subtract(m[WORD:])
             m = m[LIMB:]
             total.add([*third, *u2][WORD * i :])
-            if i < 6:
-                total.add(m)
+            total.add(m)
             if i < 4:
                 total.add(_words(5, 2) if i == 0 else [*_words(7), *[top] * WORD])
             number, overflow = total.result()
-            if i >= 4:
-                carry = flow.apply("add", carry, into_fourth if i == 4 else top)
             if i == 2:
                 overflow = flow.apply("add", overflow, top)
+            if i == 4:
+                carry = flow.apply("add", carry, into_fourth)
             extended = sign_extended(flow, carry, LIMB)
             flow.store(stream(X, LIMB), adding(flow, number, extended))
             carry = flow.apply("adc", overflow, extended[-1])
+
+        flow.comment("Words 6 and 7, whose overflow is known to be 0")
+        number = add(flow, subtract(flow, m, [*m[WORD:], *[top] * WORD]), u2[LIMB:])
+        extended = sign_extended(flow, flow.apply("add", carry, top), LIMB)
+        flow.store(stream(X, LIMB), adding(flow, number, extended))
         flow.aim(Y, 0)
 
     @staticmethod
