@@ -11,8 +11,8 @@ extern "C" {
 #endif
 
 /* Each runs the calls that it is named for on a fixed input, and links nothing else. So call those
- * that your firmware uses, once, on each new board or toolchain. They take no arguments, and return
- * MCV_OK or MCV_ERROR_SELFTEST. */
+ * that your firmware uses, once, on each new board or toolchain. They return MCV_OK or
+ * MCV_ERROR_SELFTEST. */
 
 /* HMAC, HKDF and the random bytes rest on SHA-256 and ChaCha20. */
 MCV_MUST_CHECK int mcv_selftest_sha256(void);
@@ -33,6 +33,13 @@ MCV_MUST_CHECK int mcv_selftest_mote191(void);
 MCV_MUST_CHECK int mcv_selftest_mote159(void);
 MCV_MUST_CHECK int mcv_selftest_secp128r1(void);
 MCV_MUST_CHECK int mcv_selftest_secp128r2(void);
+
+#ifndef __AVR__
+/* Prepares an X25519 key in `table`, and agrees with it. It leaves the table blank, so run it
+ * before the node pairs.
+ *   MCV_ERROR_CAPACITY, MCV_ERROR_ADDRESS  as for mcv_x25519_prepare() */
+MCV_MUST_CHECK int mcv_selftest_x25519_prepare(uint32_t *table, size_t capacity);
+#endif
 
 #ifdef __cplusplus
 }

@@ -7,7 +7,7 @@ import pytest
 
 from tools.interface import Status
 from tools.operations import operations
-from tools.simulate import Build, Node, Program, source_file
+from tools.simulate import Buffer, Build, Flash, Node, Program, source_file
 from tools.simulate.build import RUNTIME
 from tools.simulate.link import linker_script
 
@@ -72,6 +72,18 @@ def test_between_them_they_run_every_routine_in_assembly_that_a_call_can_link(bu
     assert linked - reached == set()
 
 
+def without(routine, function, folder, chip="fr5969"):
+    """A node for `function`, in which `routine` returns at once."""
+    build, ret = Build(chip), b"\x30\x41"
+    sound = Node(build, [function])
+    address = sound.symbols[routine]
+    start = max(start for start in sound.image.flash if start <= address)
+    program = sound.elf.read_bytes()
+    at = program.index(sound.image.flash[start]) + address - start
+    (folder / "broken.elf").write_bytes(program[:at] + ret + program[at + len(ret) :])
+    return Node(build, elf=folder / "broken.elf")
+
+
 @pytest.mark.parametrize(
     ("family", "routine"),
     [
@@ -92,11 +104,26 @@ def test_between_them_they_run_every_routine_in_assembly_that_a_call_can_link(bu
     ],
 )
 def test_a_routine_that_does_nothing_is_noticed(tmp_path, family, routine):
-    build, function, ret = Build("fr5969"), f"mcv_selftest_{family}", b"\x30\x41"
-    sound = Node(build, [function])
-    address = sound.symbols[routine]
-    start = max(start for start in sound.image.flash if start <= address)
-    program = sound.elf.read_bytes()
-    at = program.index(sound.image.flash[start]) + address - start
-    (tmp_path / "broken.elf").write_bytes(program[:at] + ret + program[at + len(ret) :])
-    assert Node(build, elf=tmp_path / "broken.elf").call(function).value == Status.SELFTEST
+    function = f"mcv_selftest_{family}"
+    assert without(routine, function, tmp_path).call(function).value == Status.SELFTEST
+
+
+PREPARE = "mcv_selftest_x25519_prepare"
+
+
+@pytest.mark.parametrize(
+    "routine",
+    [
+        "mcv_fe25519_edwards_add_scaled",  # makes a wrong table with a right checksum
+        "mcv_fe25519_sqr",  # has the key refused
+    ],
+)
+def test_a_failure_to_prepare_is_noticed_and_leaves_no_table(tmp_path, routine):
+    node, table = without(routine, PREPARE, tmp_path, "f1611"), Buffer(b"\xff" * 2000)
+    assert node.call(PREPARE, table, 2000).value == Status.SELFTEST
+    assert table.data == bytes(2000)
+
+
+def test_the_table_may_be_in_fram():
+    node = Node(Build("fr5969"), [PREPARE])
+    assert node.call(PREPARE, Flash(bytes(4704)), 4704, writes_fram=True).value == Status.OK

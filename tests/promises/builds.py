@@ -50,7 +50,8 @@ ALL = list(
 # others, and take three times as long as all of them. They run in each build that compiles their
 # own C differently, but not again for each multiplier or for portable arithmetic.
 WITH_COSTLY = {
-    *(Build(chip) for chip in CHIPS if chip != "rv32ec"),
+    *map(Build, CHIPS),
+    ATTINY,
     *(Build(chip, small=True) for chip in ROOMY),
     *with_each_compiler(ROOMY),
     Build("atmega328p", compiler="clang"),
@@ -67,7 +68,7 @@ ESSENTIAL = (
 def crawls(build):
     """Products by shifts and masks, or unoptimised C arithmetic under Unicorn."""
     if build.chip in ("rv32ec", "attiny"):
-        return build != Build("rv32ec")  # which stands for the others
+        return build not in WITH_COSTLY  # which stand for the others
     row = build.target.architecture
     return row.emulated and (build.portable or not row.folders) and build.optimise == "-O0"
 
@@ -121,6 +122,13 @@ COVER[Build("fr5969")] += (
     "image_verify_p256_prepared_stepped",
 )
 COVER[Build("atmega328p")] += ("link_connect",)
+# Builds whose compiler, left to itself, spills secrets deeper than the stack is wiped.
+COVER[Build("cortex-m0", optimise="-O3", lto=True)] = (
+    "hpke_seal_prepared",
+    "sha512_streamed",
+    "ed25519_sign",
+)
+COVER[Build("rv32imc", optimise="-O0")] = ("sha256_streamed",)
 
 
 def each_build():

@@ -116,12 +116,15 @@ def hpke(suffix: str, *goals: Goal) -> Operation:
     )
 
 
+# In RAM, that is. tests/prepared/ gives the FRAM parts FRAM.
+NO_ROOM_FOR_A_TABLE = ("fr5969", "fr5969-mpy16", "x33x")
+
+
 def on_the_node(curve: str) -> Operation:
-    """Into RAM, which the FRAM parts have too little of. tests/prepared/ gives them FRAM."""
     return Operation(
         f"{curve}_prepare",
         partial(prepare, curve),
-        too_big_for=("fr5969", "fr5969-mpy16", "x33x"),
+        too_big_for=NO_ROOM_FOR_A_TABLE,
         absent_on=("avr",),
         costly=curve == "mote255",
     )

@@ -238,6 +238,7 @@ HOLDS(MCV_PREPARED_LARGE_BYTES == 12384);
 int (*const x25519_prepare_at)(mcv_prepared *, uint32_t *, size_t, const u8 *) = mcv_x25519_prepare;
 int (*const mote255_prepare_at)(mcv_prepared *, uint32_t *, size_t,
                                 const u8 *) = mcv_mote255_prepare;
+int (*const selftest_x25519_prepare_at)(uint32_t *, size_t) = mcv_selftest_x25519_prepare;
 #endif
 
 /* Programs fill these in by position as well as by name. */
