@@ -1,4 +1,8 @@
-"""`--quick` picks the tests of `make check`."""
+"""`--quick` picks the tests of `make check`, and `rng` gives a test its own random numbers."""
+
+import random
+
+import pytest
 
 from tools.chips import CHIPS
 from tools.simulate import Build
@@ -24,6 +28,12 @@ QUICK_TESTS = (
         for b in QUICK_BUILDS
     ),
 )
+
+
+@pytest.fixture
+def rng(request):
+    """Seeded by the test's name, so that a failure repeats whatever ran before it."""
+    return random.Random(request.node.name)
 
 
 def pytest_addoption(parser):

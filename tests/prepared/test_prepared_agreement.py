@@ -1,7 +1,5 @@
 """Agreement and sealing with a table give the ladder's bytes, and the node makes the same table."""
 
-import random
-
 import pytest
 
 import motecurve
@@ -22,7 +20,6 @@ from tools.interface import CONTEXT_SIZES, Status
 from tools.operations._sealing import HpkeSession
 from tools.simulate import Buffer, Build, Flash, Node, Prepared, Secret, source_file
 
-RNG = random.Random(1)
 PEER = CURVE25519.agree(bytes(range(32)))
 # An eighth of each clamped secret is least, greatest, even or odd, or has alternating bits.
 EDGE_SECRETS = [
@@ -38,19 +35,19 @@ def agree(name, secret, table):
 
 @both_curves
 @every_size
-def test_every_torsion_part_gives_the_ladders_bytes(name, size):
+def test_every_torsion_part_gives_the_ladders_bytes(name, size, rng):
     curve = MONTGOMERY[name]
-    point = curve.multiply(RNG.randrange(curve.order), curve.base)
+    point = curve.multiply(rng.randrange(curve.order), curve.base)
     for torsion in torsion_of(curve):
         peer = u_bytes(curve, curve.add(point, torsion))
-        secrets = [RNG.randbytes(32) for _ in range(3)] + EDGE_SECRETS * (torsion == (0, 1))
+        secrets = [rng.randbytes(32) for _ in range(3)] + EDGE_SECRETS * (torsion == (0, 1))
         for secret in secrets:
             assert agree(name, secret, table_of(name, peer, size)) == curve.agree(secret, peer)
 
 
 @both_curves
-def test_a_key_may_have_its_top_bit_set_or_exceed_p(name):
-    curve, secret = MONTGOMERY[name], RNG.randbytes(32)
+def test_a_key_may_have_its_top_bit_set_or_exceed_p(name, rng):
+    curve, secret = MONTGOMERY[name], rng.randbytes(32)
     for u in curve.base_u + 2**255, curve.base_u + curve.field.p:
         peer = u.to_bytes(32, "little")
         assert agree(name, secret, table_of(name, peer)) == curve.agree(secret)
@@ -59,9 +56,9 @@ def test_a_key_may_have_its_top_bit_set_or_exceed_p(name):
 
 
 @on(TYPICAL)
-def test_the_large_table_at_the_top_of_flash_in_short_steps(build):
+def test_the_large_table_at_the_top_of_flash_in_short_steps(build, rng):
     start, step, finish = calls = [f"mcv_x25519_prepared_{s}" for s in ("start", "step", "finish")]
-    node, secret = node_for(build, *calls), RNG.randbytes(32)
+    node, secret = node_for(build, *calls), rng.randbytes(32)
     context, shared = Buffer(CONTEXT_SIZES["mcv_x25519_prepared_context"]), Buffer(32)
     runs = [node.call(start, context, Secret(secret), Prepared(table_of("x25519", PEER, "large")))]
     while len(runs) == 1 or runs[-1].value == Status.AGAIN:
@@ -72,7 +69,7 @@ def test_the_large_table_at_the_top_of_flash_in_short_steps(build):
 
 
 @pytest.mark.parametrize("small", [False, True])
-def test_an_exported_header_across_64_kb_on_avr(small):
+def test_an_exported_header_across_64_kb_on_avr(small, rng):
     program = motecurve.prepared_header(motecurve.PublicKey("x25519", PEER), "gateway")
     program += """int agree(uint8_t *shared, const uint8_t *secret) {
         return mcv_x25519_prepared(shared, secret, MCV_PREPARED(gateway));
@@ -80,7 +77,7 @@ def test_an_exported_header_across_64_kb_on_avr(small):
     sources = [avr_filler(63_000), source_file("gateway.c", program)]
     node = Node(Build("atmega2560", small=small), ["agree", "filler"], sources)
     assert 0x10000 - 4000 < node.symbols["gateway"] < 0x10000
-    shared, secret = Buffer(32), RNG.randbytes(32)
+    shared, secret = Buffer(32), rng.randbytes(32)
     assert node.call("agree", shared, Secret(secret)).value == Status.OK
     assert shared.data == CURVE25519.agree(secret, PEER)
 
@@ -166,10 +163,10 @@ def test_a_node_prepares_into_fram_a_table_larger_than_its_ram():
     assert (run.value, shared.data) == (Status.OK, CURVE25519.agree(secret, PEER))
 
 
-def test_a_table_is_refused_until_it_is_finished():
+def test_a_table_is_refused_until_it_is_finished(rng):
     node = Node(HOST, ["pair_again"], [source_file("repairing.c", REPAIRING)])
     old = table_of("x25519", CURVE25519.agree(bytes(32)))
-    shared, table, secret = Buffer(32), Buffer(old[:40] + PEER + old[72:]), RNG.randbytes(32)
+    shared, table, secret = Buffer(32), Buffer(old[:40] + PEER + old[72:]), rng.randbytes(32)
     assert node.call("pair_again", shared, table, secret).value == 0
     assert shared.data == CURVE25519.agree(secret, PEER)
 
@@ -177,8 +174,8 @@ def test_a_table_is_refused_until_it_is_finished():
 # ---- HPKE's kept keys ----
 
 
-def test_kept_keys_serve_many_starts_of_either_kind_but_only_their_own_recipient():
-    table, secret = Prepared(table_of("x25519", PEER)), RNG.randbytes(32)
+def test_kept_keys_serve_many_starts_of_either_kind_but_only_their_own_recipient(rng):
+    table, secret = Prepared(table_of("x25519", PEER)), rng.randbytes(32)
     kept = Buffer(CONTEXT_SIZES["mcv_hpke_auth_keys"])
     sender = Buffer(CONTEXT_SIZES["mcv_hpke_sender"])
 
@@ -189,7 +186,7 @@ def test_kept_keys_serve_many_starts_of_either_kind_but_only_their_own_recipient
     for keep, recipient in ("mcv_hpke_auth_keep", PEER), ("mcv_hpke_auth_keep_prepared", table):
         assert call(keep, kept, recipient, secret) == Status.OK
         for tables in (), (table,), ():
-            ephemeral = RNG.randbytes(32)
+            ephemeral = rng.randbytes(32)
             assert start(ephemeral, *tables) == Status.OK
             frame = produce(HOST, "mcv_hpke_seal", 54, 54, sender, b"hi", 2, None, 0)
             assert frame == HpkeSession(PEER, ephemeral, b"app", secret).frame(0, b"hi")

@@ -1,7 +1,6 @@
 """Verification with a table gives the plain verdicts, on signatures built for each corner."""
 
 import itertools
-import random
 
 import pytest
 
@@ -19,7 +18,6 @@ from tools.operations import ed25519
 from tools.operations.weierstrass import number_bytes, public_key_of, signature_of
 from tools.simulate import Buffer, Build, Prepared
 
-RNG = random.Random(1)
 ED, L, N = CURVE25519, CURVE25519.order, P256.order
 
 
@@ -37,13 +35,13 @@ def ed25519_signature(secret, nonce, commitment, message):
 
 
 @every_size
-def test_ed25519_signatures_and_changes_to_them(size):
-    seed = RNG.randbytes(32)
+def test_ed25519_signatures_and_changes_to_them(size, rng):
+    seed = rng.randbytes(32)
     key = ed25519.public_key_of(seed)
     for length in 0, 1, 47, 48, 63, 64, 200, 1000:
-        message = RNG.randbytes(length)
+        message = rng.randbytes(length)
         signature = ed25519.signature_of(seed, message)
-        changed = (int.from_bytes(signature, "little") ^ 1 << RNG.randrange(512)).to_bytes(
+        changed = (int.from_bytes(signature, "little") ^ 1 << rng.randrange(512)).to_bytes(
             64, "little"
         )
         s_plus_l = (int.from_bytes(signature[32:], "little") + L).to_bytes(32, "little")
@@ -67,13 +65,13 @@ def test_ed25519_commitments_that_are_nearly_right(size, secret):
             check_ed25519(size, *ed25519_signature(secret, *case, b"m"), b"m", verdict)
 
 
-def test_ed25519_in_pieces_and_a_piece_that_is_late():
+def test_ed25519_in_pieces_and_a_piece_that_is_late(rng):
     calls = [
         f"mcv_ed25519_verify_prepared_{part}" for part in ("start", "update", "step", "finish")
     ]
     start, update, step, finish = calls
     node = node_for(Build("cortex-m0"), *calls)  # the host keeps no table from call to call
-    seed, message = bytes(32), RNG.randbytes(300)
+    seed, message = bytes(32), rng.randbytes(300)
     table = Prepared(table_of("ed25519", ed25519.public_key_of(seed)))
     for steps, late, verdict in (
         (0, False, Status.OK),
@@ -97,10 +95,10 @@ def check_p256(size, signature, key, digest, verdict, build=HOST):
 
 
 @every_size
-def test_p256_signatures_and_changes_to_them(size):
-    k = RNG.randrange(1, N)
+def test_p256_signatures_and_changes_to_them(size, rng):
+    k = rng.randrange(1, N)
     key = public_key_of(P256, k)
-    for digest in bytes(32), number_bytes(P256, N), b"\xff" * 32, RNG.randbytes(32):
+    for digest in bytes(32), number_bytes(P256, N), b"\xff" * 32, rng.randbytes(32):
         signature = signature_of(k, digest)
         r, s = (int.from_bytes(half, "big") for half in (signature[:32], signature[32:]))
         check_p256(size, signature, key, digest, Status.OK)
@@ -116,8 +114,8 @@ def check_sum(size, d, j, k, build=HOST):
 
 
 @every_size
-def test_p256_partial_sums_that_are_equal_or_opposite(size):
-    big = RNG.randrange(N) >> 8 << 8
+def test_p256_partial_sums_that_are_equal_or_opposite(size, rng):
+    big = rng.randrange(N) >> 8 << 8
     scalars = [(0, 1), (1, 1), (2, 1), (big, big), (big + 5, big + 1), (N - big, big), (1, N - 1)]
     for d, (j, k) in itertools.product((1, -1, 2, -2), scalars):
         check_sum(size, d, j, k)

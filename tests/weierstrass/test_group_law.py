@@ -17,7 +17,6 @@ from tests.weierstrass.weierstrass_cases import (
 from tools.generate.tables.weierstrass import instantiation
 from tools.simulate import Buffer, Node, source_file
 
-RNG = random.Random(1)
 SLOTS = 10  # enough elements for the C type `jacobian`
 LAWS = """
 #include "curve/mcv_weierstrass_sum_template.h"
@@ -55,7 +54,7 @@ def node_for(build, curve, law):
 def apply(build, curve, law, point, addend=(0, 0), scalars=()):
     """Gives the point a random z, and returns the result in affine coordinates."""
     field, size = curve.field, curve.field.bytes
-    z = RNG.randrange(2, field.p)
+    z = random.Random(str((point, addend, scalars))).randrange(2, field.p)
     values = (z * z, z, 0) if point is None else (point[0] * z**2, point[1] * z**3, z)
     stored = b"".join(field.stored(v).to_bytes(size, "little") for v in (*values, *addend))
     slots = Buffer(stored.ljust(SLOTS * size, b"\0"))
@@ -84,13 +83,13 @@ def test_addition(build, curve):
 
 @every_curve
 @both_profiles
-def test_double_multiplication(build, curve):
+def test_double_multiplication(build, curve, rng):
     n, size = curve.order, curve.field.bytes
     # With Q a small multiple of G, sums of small digits meet in every way.
     small = [0, 1, 2, 3, 256, 257, 511, 512]
     cases = [(d, j, k) for d in (1, -1, 256, -256) for j in small for k in small[:6]]
-    large = [n - 1, n, 256**size - 1, RNG.randrange(n)]
-    cases += [(RNG.randrange(1, n), j, k) for j in large for k in large]
+    large = [n - 1, n, 256**size - 1, rng.randrange(n)]
+    cases += [(rng.randrange(1, n), j, k) for j in large for k in large]
     for d, j, k in cases:
         result = apply(build, curve, "law_sum", None, multiple(curve, d), (j, k))
         assert result == multiple(curve, j + k * d), (d, j, k)

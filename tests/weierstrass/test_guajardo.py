@@ -12,8 +12,7 @@ from tools.study.guajardo import cycles, paper, rows
 from tools.study.guajardo.layout import jacobian
 
 P = FE128.p
-RNG = random.Random(1)
-NUMBERS = edges(P) + [hostile(RNG, 16, 16) for _ in range(12)]
+NUMBERS = edges(P) + [hostile(random.Random(seed), 16, 16) for seed in range(12)]
 ELEMENTS = [a for a in NUMBERS if a < P]
 both_curves = pytest.mark.parametrize("curve", [SECP128R1, SECP128R2], ids=lambda c: c.name)
 
@@ -46,20 +45,20 @@ def test_montgomery_reduction(n):
         assert paper.montgomery(t, n)[0] == t * pow(2, -128, n) % n
 
 
-def test_powers():
-    for a in 0, 1, 2, P - 1, RNG.randrange(P):
+def test_powers(rng):
+    for a in 0, 1, 2, P - 1, rng.randrange(P):
         assert paper.invert(a, 4)[0] == paper.invert(a, 16)[0] == FE128.divide(1, a)
         for exponent in 0, 1, 0x0123456789ABCDEF << 64:
             assert paper.field("power", a, exponent)[0] == pow(a, exponent, P)
 
 
 @both_curves
-def test_the_group_law(curve):
+def test_the_group_law(curve, rng):
     for first in awkward_points(curve):
-        p = jacobian(curve, first, RNG)
+        p = jacobian(curve, first, rng)
         assert paper.point("double", curve, p)[0] == curve.add(first, first)
-        for second, rng in itertools.product(awkward_points(curve), (None, RNG)):
-            q = jacobian(curve, second, rng)
+        for second, scaling in itertools.product(awkward_points(curve), (None, rng)):
+            q = jacobian(curve, second, scaling)
             assert paper.point("full_add", curve, p, q)[0] == curve.add(first, second)
             assert paper.point("subtract", curve, p, q)[0] == curve.add(
                 first, negated(curve, second)
