@@ -22,7 +22,7 @@ from tools.generate.output import Output, TextFile, header
 from tools.generate.variants import Options, Setting, condition, settings
 from tools.seam import functions as seam
 
-# A subject is a field's name, "divide", "words" or a family of symmetric kernels.
+# A subject is a field's name, "divide", "words" or a group of symmetric kernels.
 Subjects = Mapping[str, Sequence[Routine]]
 SHARED = "shared"  # the file for routines that several subjects call
 
@@ -77,7 +77,7 @@ def back_end_named(name: str) -> BackEnd:
     return back_end
 
 
-def _family(name: str) -> list[BackEnd]:
+def _kin(name: str) -> list[BackEnd]:
     """The back end whose routines this architecture starts from, then all that borrow from it."""
     lender = architecture_named(name).folders[-1]
     names = [row.name for row in ARCHITECTURES.values() if row.borrows and lender in row.folders]
@@ -85,9 +85,9 @@ def _family(name: str) -> list[BackEnd]:
     return [back_end_named(name) for name in (lender, *own)]
 
 
-def _options(family: Sequence[BackEnd]) -> Options:
+def _options(kin: Sequence[BackEnd]) -> Options:
     """To the lender, each borrower is one more build option."""
-    return {**family[0].options, **{borrower.macro: (0, 1) for borrower in family[1:]}}
+    return {**kin[0].options, **{borrower.macro: (0, 1) for borrower in kin[1:]}}
 
 
 @cache
@@ -98,13 +98,13 @@ def _subjects(back_end: BackEnd, setting: Setting) -> Subjects:
 class Variant:
     """All the routines of one build. A borrower's routine displaces any of the same symbol."""
 
-    def __init__(self, family: Sequence[BackEnd], setting: Setting) -> None:
-        self.lender = family[0]
+    def __init__(self, kin: Sequence[BackEnd], setting: Setting) -> None:
+        self.lender = kin[0]
         self.owners: dict[str, BackEnd] = {}
         self.routines: dict[str, Routine] = {}
         offered: dict[str, dict[str, None]] = defaultdict(dict)
         own_setting = tuple(item for item in setting if item[0] in self.lender.options)
-        for back_end in (b for b in family if dict(setting).get(b.macro, 1)):
+        for back_end in (b for b in kin if dict(setting).get(b.macro, 1)):
             for subject, routines in _subjects(back_end, own_setting).items():
                 offered[subject] |= dict.fromkeys(routine.symbol for routine in routines)
                 for routine in with_callees(routines, {}):
@@ -163,9 +163,9 @@ class Variant:
 
 def variant_of(architecture: str, macros: Mapping[str, int]) -> Variant:
     """The variant that a compiler for this architecture picks, given the build options."""
-    family, folders = _family(architecture), architecture_named(architecture).folders
-    values = {**macros, **{back_end.macro: int(back_end.name in folders) for back_end in family}}
-    return Variant(family, tuple((name, values[name]) for name in _options(family)))
+    kin, folders = _kin(architecture), architecture_named(architecture).folders
+    values = {**macros, **{back_end.macro: int(back_end.name in folders) for back_end in kin}}
+    return Variant(kin, tuple((name, values[name]) for name in _options(kin)))
 
 
 def _guarded(texts: Mapping[str, list[Setting]], options: Options, between: str) -> Iterator[str]:
@@ -175,8 +175,8 @@ def _guarded(texts: Mapping[str, list[Setting]], options: Options, between: str)
         yield between.join([f"#if {test}", body, "#endif"]) if test else body
 
 
-def _header(family: Sequence[BackEnd], variants: Mapping[Setting, Variant]) -> TextFile:
-    lender, lines = family[0], defaultdict[str, list[Setting]](list)
+def _header(kin: Sequence[BackEnd], variants: Mapping[Setting, Variant]) -> TextFile:
+    lender, lines = kin[0], defaultdict[str, list[Setting]](list)
     for setting, variant in variants.items():
         for name, value in variant.defines():
             lines[f"#define {name} {value}"].append(setting)
@@ -185,15 +185,15 @@ def _header(family: Sequence[BackEnd], variants: Mapping[Setting, Variant]) -> T
         define = "#define MCV_LONG_RETURN_ADDRESS"
         blocks.append(f"#if {is_long}\n{define} 1\n#else\n{define} 0\n#endif")
     widest_first = dict(sorted(lines.items(), key=lambda item: (-len(item[1]), item[1])))
-    blocks += ["#if !MCV_PORTABLE", *_guarded(widest_first, _options(family), "\n"), "#endif"]
+    blocks += ["#if !MCV_PORTABLE", *_guarded(widest_first, _options(kin), "\n"), "#endif"]
     return header(f"src/arch/{lender.name}/mcv_{lender.name}.h", "\n\n".join(blocks))
 
 
 def files_of(name: str) -> Iterator[Output]:
     """Everything in src/arch/<name>/."""
-    back_end, family = back_end_named(name), _family(name)
-    options = {**_options(family), **({} if back_end is family[0] else {back_end.macro: (1,)})}
-    variants = {setting: Variant(family, setting) for setting in settings(options)}
+    back_end, kin = back_end_named(name), _kin(name)
+    options = {**_options(kin), **({} if back_end is kin[0] else {back_end.macro: (1,)})}
+    variants = {setting: Variant(kin, setting) for setting in settings(options)}
     # By subject, symbol and text: the settings that assemble that very text.
     users: dict[str, dict[str, dict[str, list[Setting]]]] = defaultdict(dict)
     for setting, variant in variants.items():
@@ -205,6 +205,6 @@ def files_of(name: str) -> Iterator[Output]:
         texts = {text: chosen for forms in by_symbol.values() for text, chosen in forms.items()}
         blocks = _guarded(texts, options, "\n\n")
         yield TextFile(back_end.path(subject), back_end.source(blocks))
-    if back_end is family[0]:
-        yield _header(family, variants)
+    if back_end is kin[0]:
+        yield _header(kin, variants)
     yield from back_end.other_files
