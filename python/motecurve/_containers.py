@@ -21,6 +21,9 @@ _CERTIFICATE_LABELS = ("CERTIFICATE", "CERTIFICATE REQUEST")
 _SSH_LABEL = "OPENSSH PRIVATE KEY"
 _KEY_LABELS = ("PRIVATE KEY", "EC PRIVATE KEY", "PUBLIC KEY", _SSH_LABEL, *_CERTIFICATE_LABELS)
 _PKCS8_VERSION_2 = re.compile(rb"\x30(?:[\0-\x7f]|\x81.)\x02\x01\x01(\x30.+)", re.DOTALL)
+_PKCS12 = re.compile(rb"\x30(?:\x82..|\x80)\x02\x01\x03\x30", re.DOTALL)
+_SEQUENCE = re.compile(rb"\x30(?:([\0-\x7f])|\x81(.)|\x82(..))", re.DOTALL)  # with its length
+_FILLING = b"\0\xff\r\n"  # of a field of fixed size, of erased flash, or from an editor
 _ENCRYPTED = "the key is encrypted; decrypt it first, with: openssl pkey -in FILE -out PLAIN"
 _MOST_BLOCKS = 16
 
@@ -48,6 +51,19 @@ def only_key(keys: set[Key]) -> Key:
     if len(keys) != 1:
         raise BadKeyError(f"ambiguous: the file holds {len(keys)} different keys; keep only one")
     return keys.pop()
+
+
+def from_binary(data: bytes) -> Key | None:
+    """PEM or DER as it is read from a device or a secret store, or None if it is neither."""
+    if data.lstrip().startswith(b"-----BEGIN "):  # a C string with its NUL, or PEM that was spelled
+        return from_pem(data.decode("latin-1"))
+    if _PKCS12.match(data):
+        raise BadKeyError("a PKCS #12 file; convert it first, with: openssl pkcs12 -nodes -in FILE")
+    if header := _SEQUENCE.match(data):
+        end = header.end() + int.from_bytes(header[header.lastindex or 0], "big")
+        if not data[end:].strip(_FILLING):
+            data = data[:end]
+    return from_der(data)
 
 
 def from_der(data: bytes) -> Key | None:

@@ -4,7 +4,7 @@ import json
 import re
 
 from . import _containers, _curves
-from ._spelling import from_base64
+from ._spelling import from_base64, refuse_any
 from .errors import BadKeyError
 from .keys import Key, PublicKey, SecretKey
 
@@ -23,9 +23,7 @@ _REFUSED = {
 def from_text(text: str) -> Key | None:
     """The key, or None if the text is in none of these forms."""
     text = re.sub(r"(?m)^[ \t]*#.*", "", text)
-    for pattern, cause in _REFUSED.items():
-        if re.search(pattern, text):
-            raise BadKeyError(cause)
+    refuse_any(_REFUSED, text)
     if '"kty"' in text or '"crv"' in text:
         return _from_jwk(text)
     if lines := _SSH_KEY.findall(text):

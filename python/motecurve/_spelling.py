@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from .errors import BadKeyError, Error
 
@@ -14,7 +14,20 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|(?<![\w+/])//[^\n]*|#[^\n]*", re.DOTALL
 _INITIALISER = re.compile(r"\{([^{}]*)\}|\[([^\[\],]*,[^\[\]]*)\]")
 _C_BYTE = re.compile(r"(0x[0-9a-f]+|0|[1-9][0-9]{0,9})u?", re.IGNORECASE)
 _TIMESTAMP = re.compile(r"^\d\d:\d\d:\d\d\.\d{3} -> ", re.MULTILINE)  # Arduino's serial monitor
-_CAPTION = re.compile(r"\s*((?=[\w ]{0,40}[g-wyz])[a-z][\w ]{0,40}):(?=\s)", re.IGNORECASE)
+_CAPTION = re.compile(
+    r"""\s* ( (?=[\w -]{0,40}[g-wyz]) [a-z][\w -]{0,40} )  # words, with a letter that is not hex
+        (?: \( [^()\n]{0,200} \) \ ? )?                    # a length, or a file's name
+        (?: :(?=\s) | [:=](?=\s*["'\w+/-][^{\[]*\Z) )      # not base64's padding, nor a line of C
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_ARMOUR = re.compile(r"(?m)^-----(?:BEGIN|END) SIGNATURE-----$")
+# Forms that would otherwise be misread, or refused for a cause that is not theirs.
+_REFUSED = {
+    r"\A0{6,8}:? +[0-9A-Fa-f]{2,4} .*\n0{4,6}[12]0\b": "this dump has addresses; use xxd -p",
+    r"""\A\s*(?:bytearray\()?b['"]""": "this is Python's way to show bytes; print their .hex()",
+    r"""\A\s*\{\s*["']""": "this is a JSON object; keep only the value that holds the bytes",
+}
 _LONGEST_RAW_KEY = 65
 _LONGEST_TEXT = 2**20
 
@@ -34,9 +47,16 @@ def as_text(data: bytes) -> str | None:
 
 
 def split_caption(text: str) -> tuple[str, str]:
-    """Such words as "Public key:" before the bytes, and the rest."""
+    """Such words as "Public key:" or "sig=" before the bytes, and the rest."""
     caption = _CAPTION.match(text)
     return (caption[1], text[caption.end() :]) if caption else ("", text)
+
+
+def refuse_any(causes: Mapping[str, str], text: str) -> None:
+    """`causes` has an error's message for each pattern."""
+    for pattern, cause in causes.items():
+        if re.search(pattern, text):
+            raise BadKeyError(cause)
 
 
 def unspelled(data: bytes) -> bytes:
@@ -49,7 +69,7 @@ def unspelled(data: bytes) -> bytes:
     text = as_text(data)
     if not text or not text.replace("\xa0", " ").isascii():
         return data
-    _, text = split_caption(text)
+    _, text = split_caption(_ARMOUR.sub("", text))
     if decoded := from_hex(text) or from_base64(text):
         return decoded
     raise Error("the text is not hex, a C array or base64")
@@ -60,6 +80,7 @@ def from_hex(text: str, sizes: Collection[int] = (), *, number: bool = False) ->
 
     `sizes` are those expected. A `number` may lack its first digit, if that is a zero.
     """
+    refuse_any(_REFUSED, text)
     text = _COMMENT.sub(" ", re.sub(r"(?m)^[^\S\n]*#\s*define\s+\w+(?=[\s\\]*\{)", "", text))
     arrays = ["".join(groups) for groups in _INITIALISER.findall(text)]
     if len(arrays) > 1:
@@ -96,6 +117,7 @@ def _lacks_leading_zeros(digits: list[str]) -> bool:
 
 def from_base64(text: str) -> bytes | None:
     """The bytes of standard or URL-safe base64, padded or not, or None if the text is not that."""
+    text = text.replace("\\/", "/")  # as some servers write a JSON string
     letters = re.sub(r"#[^\n]*|\s", "", text).strip("\"'").rstrip("=")
     try:
         return base64.b64decode(letters + "=" * (-len(letters) % 4), b"-_", validate=True) or None

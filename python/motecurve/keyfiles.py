@@ -121,7 +121,7 @@ def _from_text(text: str, kind: type[Key], curves: list[str], key_format: str | 
 
 
 def _from_bytes(data: bytes, kind: type[Key], curves: list[str]) -> Key:
-    if key := _containers.from_der(data):
+    if key := _containers.from_binary(data):
         return key
     if kind is SecretKey and "p256" in curves and _is_p256_point(data):
         return PublicKey("p256", data)

@@ -93,10 +93,19 @@ def _verify_p256(public: PublicKey, digest: bytes, signature: bytes) -> bool:
             f"these {len(signature)} bytes are not a p256 signature: that is 64 raw bytes, "
             "or whole DER with nothing after it but zeros" + hint_if_text(signature)
         )
-    for der in readings:
-        with suppress(InvalidSignature):
-            public._object.verify(der, digest, ec.ECDSA(Prehashed(SHA256())))
-            return True
+    if any(_accepts(public, der, digest) for der in readings):
+        return True
+    if len(signature) == 64:  # micro-ecc's little-endian option reverses r, s and the digest
+        turned = next(_p256_readings(bytes(signature[31::-1]) + bytes(signature[:31:-1])))
+        if any(_accepts(public, turned, signed) for signed in (digest, digest[::-1])):
+            raise RejectedError("the signature is valid only when reversed: it must be big-endian")
+    return False
+
+
+def _accepts(public: PublicKey, der: bytes, digest: bytes) -> bool:
+    with suppress(InvalidSignature):
+        public._object.verify(der, digest, ec.ECDSA(Prehashed(SHA256())))
+        return True
     return False
 
 

@@ -50,6 +50,11 @@ SPELLINGS = {
     "hex no-break spaces": SECRET.hex(" ").replace(" ", "\xa0"),
     "serial monitor": f"09:41:07.250 -> Secret key:\n09:41:07.283 -> {SECRET.hex()}\n",
     "hex captioned": f"priv: {SECRET.hex(':')}",
+    "hex captioned with a length": f"Secret key (32 bytes):{SECRET.hex()}",
+    "setting": f"PrivateKey = {base64.b64encode(SECRET).decode()}\n",
+    "pem as base64": base64.encodebytes(PEM.encode()).decode(),
+    "pem as a c array": "{" + ",".join(map(hex, PEM.encode() + b"\0")) + "}",
+    "c array below a length": f"int pub_len = 32;\nchar k[] = {{{', '.join(PREFIXED)}}};",
     "jwk": json.dumps(JWK, indent=1),
     "jwk set": json.dumps({"keys": [JWK]}),
     "openssl dump": f"X25519 Private-Key:\npriv:\n    {SECRET.hex(':')}\n",
@@ -92,6 +97,22 @@ def test_what_is_written_is_read_back(curve):
         for name in formats:
             assert load_secret_key(dump_key(key, name), curve) == key
             assert load_public_key(dump_key(key.public_key, name), curve) == key.public_key
+
+
+@pytest.mark.parametrize("filling", [b"\0", b"\xff" * 40, b"\r\n"])
+@pytest.mark.parametrize("curve", ["x25519", "p256"])
+def test_a_container_in_a_field_of_fixed_size(curve, filling):
+    key = SecretKey(curve, SECRET[:-1] + filling[:1])  # whose own end is not filling
+    for container in "pem", "der":
+        assert load_secret_key(dump_key(key, container) + filling) == key
+    with pytest.raises(BadKeyError, match="neither DER"):
+        load_secret_key(dump_key(key, "der") + filling + b"\1")
+
+
+def test_padding_of_base64_is_not_the_end_of_a_caption():
+    key = SecretKey("mote159", b"\x82" + SECRET[:19])
+    for after in b"", b" # the old gateway":
+        assert load_secret_key(base64.b64encode(key.raw) + after, "mote159") == key
 
 
 GENERATE = {
@@ -176,6 +197,10 @@ def test_certificates(command, openssl, curve):
     assert command("pubkey", stdin=other + Path("key").read_bytes()) == public
     command.refuses("2 certificates", export, stdin=own + other)
     command.refuses("a secret key is needed", "pubkey", stdin=own)
+    in_flash = openssl(f"{request} key -x509 -outform DER").ljust(1024, b"\xff")
+    assert command(export, stdin=in_flash) == public
+    bundle = openssl("pkcs12 -export -nocerts -inkey key -passout pass:")
+    command.refuses("PKCS #12", "pubkey", stdin=bundle)
 
 
 @pytest.mark.parametrize("algorithm", ["ed25519", "ecdsa"])

@@ -17,6 +17,12 @@ SPELLINGS = {
     "PowerShell": lambda data: (data.hex().upper() + "\r\n").encode("utf-16"),
     "Serial.print": lambda data: b"".join(b"%X " % byte for byte in data),
     "serial monitor": lambda data: b"09:41:07.250 -> Got: " + data.hex(" ").encode(),
+    "openssl dgst -hex": lambda data: b"EC-SHA2-256(out/app.bin)= " + data.hex().encode(),
+    "a setting": lambda data: b'SIG="%s"\n' % base64.b64encode(data),
+    "a JSON string": lambda data: b'"%s"' % base64.b64encode(data).replace(b"/", b"\\/"),
+    "armoured": lambda data: (
+        b"-----BEGIN SIGNATURE-----\n%s-----END SIGNATURE-----\n" % base64.encodebytes(data)
+    ),
     "C array": lambda data: b"{%s}" % b", ".join(b"0x%02x" % byte for byte in data),
     "base64 in lines": base64.encodebytes,
     "base64 for URLs": lambda data: base64.urlsafe_b64encode(data).rstrip(b"="),
@@ -59,6 +65,10 @@ def test_text_that_cannot_be_decoded_is_not_called_forged(command):
     box = command("seal --to key", stdin=b"21.5 C")
     command.refuses("odd number", "open --key key", stdin=box.hex().encode()[1:])
     command.refuses("not hex", "open --key key", stdin=b"<html>404, not found</html>")
+    dump = "".join(f"{at:06x} {box[at : at + 16].hex(' ')}\n" for at in range(0, len(box), 16))
+    command.refuses("addresses", "open --key key", stdin=dump.encode())
+    command.refuses("JSON", "open --key key", stdin=b'{"box": "%s"}' % box.hex().encode())
+    command.refuses("Python", "open --key key", stdin=repr(box).encode())
     command.refuses("to binary first", "open --key key", stdin=base64.b64encode(box * 20_000))
 
 
@@ -73,6 +83,17 @@ def test_der_in_a_field_of_fixed_size():
     for bad in der + b"\0\xff", der[:-1], b"":
         with pytest.raises(RejectedError, match="nothing after it but zeros"):
             verify(key.public_key, message, bad)
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["digest as it is", "digest reversed"])
+def test_a_little_endian_signature_is_refused_as_that(order):
+    key = SecretKey("p256", SECRET)
+    signature = sign(key, hashlib.sha256(b"image").digest()[::order], digest=True)
+    turned = signature[:32][::-1] + signature[32:][::-1]
+    with pytest.raises(RejectedError, match="only when reversed"):
+        verify(key.public_key, b"image", turned)
+    with pytest.raises(RejectedError, match="not valid"):
+        verify(key.public_key, b"other", turned)
 
 
 def test_a_ready_digest_both_ways_with_openssl(command, openssl):
