@@ -22,7 +22,7 @@ def selftest(name: str, costly: bool = True, **others: Any) -> Operation:
     return Operation(name, script, costly=costly, **others)
 
 
-def prepare(trial: Trial, capacity: int = SMALL_TABLE, returns: Status = Status.OK) -> None:
+def prepare(trial: Trial, capacity: int = SMALL_TABLE, returns: int = Status.OK) -> None:
     table = Context(capacity)
     trial.call("mcv_selftest_x25519_prepare", table, capacity, returns=returns)
     trial.expect(table, bytes(capacity))
