@@ -11,7 +11,7 @@ LONGEST_WAIT = 100_000  # cycles: between yields, in one step, and with interrup
 LONGEST_MASKED = {"classic": 620, "cpux": 520, "cpuxv2": 520}  # cycles, by MSP430 core
 MPYFRAC_AND_MPYSAT = 0x000C
 INTERRUPTS_IN_A_RUN = 50_000
-SLOWEST_RUN = 3_000_000_000  # cycles; arithmetic in C at -O0 can take over a billion on AVR
+SLOWEST_RUN = 3_000_000_000  # cycles; AVR can take over a billion at -O0, or with no multiplier
 
 
 class BrokenPromise(AssertionError):
@@ -71,7 +71,7 @@ def check_promises(operation, build):
         "seed": rng.getrandbits(32),
         "multiplier_control": MPYFRAC_AND_MPYSAT,
     }
-    if build.optimise == "-O0":
+    if build.optimise == "-O0" or build.chip == "attiny":
         conditions["cycle_limit"] = SLOWEST_RUN
     if is_published(build):
         as_measured = check_calls(operation.run(node))
