@@ -9142,92 +9142,71 @@ mcv_curve25519_scale2:
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     sub     #4, r13
     sub     @r13+, r4
     subc    @r13+, r5
     subc    #0, r6
-    subc    #0, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     sub     #4, r13
     sub     @r13+, r4
     subc    @r13+, r5
     subc    #0, r6
-    subc    #0, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     sub     #4, r13
     sub     @r13+, r4
     subc    @r13+, r5
     subc    #0, r6
-    subc    #0, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     sub     #4, r13
     add     @r13+, r4
     addc    @r13+, r5
     addc    #0, r6
-    addc    #0, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     sub     #4, r13
     add     @r13+, r4
     addc    @r13+, r5
     addc    #0, r6
-    addc    #0, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9258,7 +9237,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9267,7 +9245,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9276,7 +9253,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9285,7 +9261,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     sub     #14, r13
     sub     @r13+, r4
     subc    @r13+, r5
@@ -9295,7 +9270,6 @@ mcv_curve25519_scale7:
     subc    @r13+, r9
     subc    @r13+, r10
     subc    #0, r11
-    subc    #0, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9304,7 +9278,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9313,7 +9286,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9322,7 +9294,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     sub     #14, r13
     sub     @r13+, r4
     subc    @r13+, r5
@@ -9332,7 +9303,6 @@ mcv_curve25519_scale7:
     subc    @r13+, r9
     subc    @r13+, r10
     subc    #0, r11
-    subc    #0, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9341,7 +9311,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9350,7 +9319,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     sub     #14, r13
     sub     @r13+, r4
     subc    @r13+, r5
@@ -9360,7 +9328,6 @@ mcv_curve25519_scale7:
     subc    @r13+, r9
     subc    @r13+, r10
     subc    #0, r11
-    subc    #0, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9369,7 +9336,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9378,7 +9344,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     sub     #14, r13
     add     @r13+, r4
     addc    @r13+, r5
@@ -9388,7 +9353,6 @@ mcv_curve25519_scale7:
     addc    @r13+, r9
     addc    @r13+, r10
     addc    #0, r11
-    addc    #0, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9397,7 +9361,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9406,7 +9369,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9415,7 +9377,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9424,7 +9385,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9433,7 +9393,6 @@ mcv_curve25519_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     sub     #14, r13
     add     @r13+, r4
     addc    @r13+, r5
@@ -9443,7 +9402,6 @@ mcv_curve25519_scale7:
     addc    @r13+, r9
     addc    @r13+, r10
     addc    #0, r11
-    addc    #0, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9469,83 +9427,64 @@ mcv_mote255_scale2:
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     sub     #4, r13
     add     @r13+, r4
     addc    @r13+, r5
     addc    #0, r6
-    addc    #0, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     sub     #4, r13
     sub     @r13+, r4
     subc    @r13+, r5
     subc    #0, r6
-    subc    #0, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     sub     #4, r13
     add     @r13+, r4
     addc    @r13+, r5
     addc    #0, r6
-    addc    #0, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
-    addc    r7, r7
     sub     #4, r13
     add     @r13+, r4
     addc    @r13+, r5
     addc    #0, r6
-    addc    #0, r7
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9593,7 +9532,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9602,7 +9540,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     sub     #14, r13
     add     @r13+, r4
     addc    @r13+, r5
@@ -9612,7 +9549,6 @@ mcv_mote255_scale7:
     addc    @r13+, r9
     addc    @r13+, r10
     addc    #0, r11
-    addc    #0, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9621,7 +9557,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9630,7 +9565,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9639,7 +9573,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     sub     #14, r13
     sub     @r13+, r4
     subc    @r13+, r5
@@ -9649,7 +9582,6 @@ mcv_mote255_scale7:
     subc    @r13+, r9
     subc    @r13+, r10
     subc    #0, r11
-    subc    #0, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9658,7 +9590,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9667,7 +9598,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9676,7 +9606,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9685,7 +9614,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9694,7 +9622,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9703,7 +9630,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9712,7 +9638,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     sub     #14, r13
     add     @r13+, r4
     addc    @r13+, r5
@@ -9722,7 +9647,6 @@ mcv_mote255_scale7:
     addc    @r13+, r9
     addc    @r13+, r10
     addc    #0, r11
-    addc    #0, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9731,7 +9655,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9740,7 +9663,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6
@@ -9749,7 +9671,6 @@ mcv_mote255_scale7:
     addc    r9, r9
     addc    r10, r10
     addc    r11, r11
-    addc    r14, r14
     sub     #14, r13
     add     @r13+, r4
     addc    @r13+, r5
@@ -9759,7 +9680,6 @@ mcv_mote255_scale7:
     addc    @r13+, r9
     addc    @r13+, r10
     addc    #0, r11
-    addc    #0, r14
     add     r4, r4
     addc    r5, r5
     addc    r6, r6

@@ -160,7 +160,11 @@ def _shifted_sums(curve: MontgomeryCurve, total: tuple[Register, ...]) -> Code:
         rest = (rest - digits[-1]) // 2
     a = Cursor(FIRST)
     code.move([*a.reads(run), 0, 0], total)
-    _horner(code, digits[::-1], a, run, total)
+    factor = 1
+    for digit in reversed(digits):
+        is_short = 2 * factor + max(digit, 0) <= 2**WORD_BITS  # so the top word stays 0
+        _horner(code, [digit], a, run, total[:-1] if is_short else total)
+        factor = 2 * factor + digit
     code.ret()
     return code
 
