@@ -106,7 +106,7 @@ def test_a_container_in_a_field_of_fixed_size(curve, filling):
     for container in "pem", "der":
         assert load_secret_key(dump_key(key, container) + filling) == key
     with pytest.raises(BadKeyError, match="neither DER"):
-        load_secret_key(dump_key(key, "der") + filling + b"\1")
+        load_public_key(dump_key(key.public_key, "der") + filling + b"\1")
 
 
 def test_padding_of_base64_is_not_the_end_of_a_caption():

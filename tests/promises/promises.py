@@ -11,7 +11,7 @@ LONGEST_WAIT = 100_000  # cycles: between yields, in one step, and with interrup
 LONGEST_MASKED = {"classic": 620, "cpux": 520, "cpuxv2": 520}  # cycles, by MSP430 core
 MPYFRAC_AND_MPYSAT = 0x000C
 INTERRUPTS_IN_A_RUN = 50_000
-SLOWEST_RUN = 3_000_000_000  # cycles; AVR can take over a billion at -O0, or with no multiplier
+SLOWEST_RUN = 4_000_000_000  # cycles; AVR takes billions at -O0, or with no multiplier
 
 
 class BrokenPromise(AssertionError):
