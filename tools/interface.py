@@ -10,8 +10,8 @@ from tools import ROOT
 
 PUBLIC_HEADERS = sorted((ROOT / "src").glob("motecurve*.h"))
 _TEXT = "".join(path.read_text() for path in PUBLIC_HEADERS)
-_NUMBERS = {
-    name: int(value) for name, value in re.findall(r"#define MCV_(\w+) \(?(-?\d+)\)?\s", _TEXT)
+CONSTANTS = {
+    name: int(value) for name, value in re.findall(r"#define MCV_(\w+) \(?(-?\d+)U?\)?\s", _TEXT)
 }
 
 # Status.OK, Status.AGAIN, and Status.TAG for MCV_ERROR_TAG and so on.
@@ -26,7 +26,7 @@ else:
         "Status",
         {
             name.removeprefix("ERROR_"): value
-            for name, value in _NUMBERS.items()
+            for name, value in CONSTANTS.items()
             if name in ("OK", "AGAIN") or name.startswith("ERROR_")
         },
     )
@@ -60,7 +60,7 @@ def _parameter(text: str) -> Parameter:
         " ".join(word for word in words if word != "const"),
         is_pointer="*" in declarator or bool(bracket),
         is_const="const" in words,
-        size=int(size) if size.isdigit() else _NUMBERS.get(size.removeprefix("MCV_")),
+        size=int(size) if size.isdigit() else CONSTANTS.get(size.removeprefix("MCV_")),
     )
 
 

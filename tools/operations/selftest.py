@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tools.interface import Status
+from tools.interface import CONSTANTS, Status
 from tools.operations import Operation, Trial
 from tools.operations._trial import Context
 from tools.operations.prepared import NO_ROOM_FOR_A_TABLE
@@ -12,7 +12,7 @@ CURVES = (
     *("ed25519_sign", "ed25519_verify", "p256_sign", "p256_verify", "p256_ecdh"),
     *("mote255", "mote191", "mote159", "secp128r1", "secp128r2"),
 )
-SMALL_TABLE = 1632
+SMALL_TABLE = CONSTANTS["PREPARED_SMALL_BYTES"]
 
 
 def selftest(name: str, costly: bool = True, **others: Any) -> Operation:
